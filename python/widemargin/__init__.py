@@ -1,0 +1,1 @@
+"""Fast support vector machines that prove their answer."""
