@@ -1,0 +1,1 @@
+"""Time widemargin beside scikit-learn and oneDAL: ``python -m benchmarks --help``."""
