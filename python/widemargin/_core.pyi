@@ -183,3 +183,16 @@ def instruction_sets() -> list[str]:
 
 def instruction_set() -> str:
     """Return the one in use."""
+
+def fit_sigmoids(
+    values: Floats, y: Floats, weights: Floats, classes: int, threads: int
+) -> Floats:
+    """Return Platt's A and B for each problem, from an own-problem table of values."""
+
+def class_scores(values: Floats, classes: int, threads: int) -> Floats:
+    """Turn rows x problems decision values into votes, with confidence as a fraction."""
+
+def class_probabilities(
+    values: Floats, classes: int, sigmoids: Floats, break_ties: bool, threads: int
+) -> Floats:
+    """Couple the pairs' chances, so that the class that wins the vote is likeliest."""
