@@ -1,3 +1,10 @@
 #include <pybind11/pybind11.h>
 
-PYBIND11_MODULE(_core, module) { module.doc() = "The compiled core of widemargin."; }
+namespace widemargin {
+void bind_io(pybind11::module_& module);
+}
+
+PYBIND11_MODULE(_core, module) {
+  module.doc() = "The compiled core of widemargin.";
+  widemargin::bind_io(module);
+}

@@ -11,7 +11,7 @@ Every call checks its arguments (``ValueError``, also for NaN or infinity in a m
 releases the GIL, and stops on Ctrl-C. Objects may be shared between threads.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, Literal
 
 import numpy as np
@@ -196,3 +196,16 @@ def class_probabilities(
     values: Floats, classes: int, sigmoids: Floats, break_ties: bool, threads: int
 ) -> Floats:
     """Couple the pairs' chances, so that the class that wins the vote is likeliest."""
+
+LARGEST_INDEX: int
+LONGEST_LINE: int
+
+def parse_rows(
+    blocks: Iterable[bytes], labels_per_row: int, first_line: int
+) -> tuple[Floats, Integers, Integers, Integers, NDArray[np.int32], Floats]:
+    """Return LIBSVM text's labels, line numbers, query ids, starts, indices, values."""
+
+def format_rows(
+    labels: Floats, starts: Integers, indices: Integers, values: Floats, digits: int
+) -> bytes:
+    """Return CSR rows as LIBSVM text. Zero digits means as many as are exact."""

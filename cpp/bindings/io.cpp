@@ -1,0 +1,63 @@
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+
+#include <memory>
+
+#include "io/reader.hpp"
+#include "io/writer.hpp"
+
+namespace py = pybind11;
+
+namespace widemargin {
+namespace {
+
+template <class T>
+using Contiguous = py::array_t<T, py::array::c_style | py::array::forcecast>;
+
+// Hands a vector's storage to NumPy without copying it.
+template <class T>
+py::array_t<T> adopt(std::vector<T>& vector) {
+  auto owner = std::make_unique<std::vector<T>>(std::move(vector));
+  const py::capsule base(owner.get(), [](void* p) { delete static_cast<std::vector<T>*>(p); });
+  const std::vector<T>& stored = *owner.release();
+  return py::array_t<T>(stored.size(), stored.data(), base);
+}
+
+template <class T>
+std::span<const T> elements(const Contiguous<T>& array) {
+  return {array.data(), static_cast<std::size_t>(array.size())};
+}
+
+py::tuple parse_rows(const py::iterable& blocks, Index labels_per_row, Index first_line) {
+  io::Reader reader(labels_per_row, first_line);
+  for (const py::handle block : blocks) {
+    const py::bytes bytes = py::reinterpret_borrow<py::object>(block);
+    const std::string_view text = bytes;
+    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+    const py::gil_scoped_release released;
+    reader.feed(text);
+  }
+  io::TextRows rows = reader.finish();
+  return py::make_tuple(adopt(rows.labels), adopt(rows.lines), adopt(rows.query_ids),
+                        adopt(rows.starts), adopt(rows.indices), adopt(rows.values));
+}
+
+py::bytes format_rows(const Contiguous<double>& labels, const Contiguous<Index>& starts,
+                      const Contiguous<Index>& indices, const Contiguous<double>& values,
+                      int digits) {
+  return io::format_rows(elements(labels), elements(starts), elements(indices), elements(values),
+                         digits);
+}
+
+}  // namespace
+
+void bind_io(py::module_& module) {
+  module.attr("LARGEST_INDEX") = io::kLargestIndex;
+  module.attr("LONGEST_LINE") = io::kLongestLine;
+  module.def("parse_rows", &parse_rows, py::arg("blocks"), py::arg("labels_per_row"),
+             py::arg("first_line"));
+  module.def("format_rows", &format_rows, py::arg("labels"), py::arg("starts"), py::arg("indices"),
+             py::arg("values"), py::arg("digits"));
+}
+
+}  // namespace widemargin
