@@ -19,6 +19,7 @@ from sklearn.preprocessing import StandardScaler
 type Floats = NDArray[np.float64]
 type Matrix = Any  # An array or a CSR matrix.
 
+MEGABYTE = 2**20
 FASHION_FOLDER = Path("/usr/share/datasets/fashion-mnist")
 IDX_IMAGE_HEADER_BYTES = 16
 IDX_LABEL_HEADER_BYTES = 8
@@ -43,6 +44,12 @@ class Workload:
     estimator: str = "SVC"
     params: dict[str, Any] = field(default_factory=dict)
     sample_weight: Floats | None = None
+
+    @property
+    def input_bytes(self) -> int:
+        X = self.X
+        arrays = (X.data, X.indices, X.indptr) if sparse.issparse(X) else (X,)
+        return sum(array.nbytes for array in arrays)
 
     def astype(self, dtype: str) -> Self:
         return replace(
@@ -111,34 +118,48 @@ def fashion(rows: int | None = None, test_rows: int | None = None) -> Data:
 class Recipe(NamedTuple):
     data: Callable[[Path], Data]
     params: dict[str, Any]
+    # The peers' test score in percent, for runs that do not wait for scikit-learn.
+    score: float
     estimator: str = "SVC"
 
 
 RECIPES = {
-    "a9a": Recipe(lambda d: published(d, "a9a"), {"C": 1, "gamma": 0.05}),
-    "ijcnn1": Recipe(lambda d: published(d, "ijcnn1"), {"C": 32, "gamma": 2}),
+    "a9a": Recipe(lambda d: published(d, "a9a"), {"C": 1, "gamma": 0.05}, 85.09),
+    "ijcnn1": Recipe(lambda d: published(d, "ijcnn1"), {"C": 32, "gamma": 2}, 98.7),
     "cod-rna": Recipe(
-        lambda d: shuffled(d, "cod-rna", 50_000), {"C": 10, "gamma": 0.125}
+        lambda d: shuffled(d, "cod-rna", 50_000), {"C": 10, "gamma": 0.125}, 95.64
     ),
     "covtype": Recipe(
-        lambda d: shuffled(d, "covtype", 50_000, 10_000), {"C": 32, "gamma": 8}
+        lambda d: shuffled(d, "covtype", 50_000, 10_000), {"C": 32, "gamma": 8}, 87.81
     ),
     "letter": Recipe(
         lambda d: standardised(shuffled(d, "letter", 15_000)),
         {"C": 10, "gamma": 0.0625},
+        96.76,
     ),
-    "usps": Recipe(lambda d: published(d, "usps"), {"C": 10, "gamma": 0.008}),
-    "fashion-10k": Recipe(lambda _: fashion(10_000, 2_000), {"C": 10, "gamma": 0.01}),
-    "fashion-60k": Recipe(lambda _: fashion(), {"C": 10, "gamma": 0.01}),
-    "w7a": Recipe(lambda d: published(d, "w7a", False), {"C": 5, "gamma": 0.05}),
-    "reuters": Recipe(lambda d: published(d, "reuters", False), {"C": 10, "gamma": 1}),
+    "usps": Recipe(lambda d: published(d, "usps"), {"C": 10, "gamma": 0.008}, 95.27),
+    "fashion-10k": Recipe(
+        lambda _: fashion(10_000, 2_000), {"C": 10, "gamma": 0.01}, 87.35
+    ),
+    "fashion-60k": Recipe(lambda _: fashion(), {"C": 10, "gamma": 0.01}, 90.0),
+    "w7a": Recipe(
+        lambda d: published(d, "w7a", dense=False), {"C": 5, "gamma": 0.05}, 98.82
+    ),
+    "reuters": Recipe(
+        lambda d: published(d, "reuters", dense=False), {"C": 10, "gamma": 1}, 97.15
+    ),
     "sector": Recipe(
-        lambda d: published(d, "sector", False), {"kernel": "linear", "C": 10}
+        lambda d: published(d, "sector", dense=False),
+        {"kernel": "linear", "C": 10},
+        91.83,
     ),
-    "a9a-linear": Recipe(lambda d: published(d, "a9a"), {"kernel": "linear", "C": 1}),
+    "a9a-linear": Recipe(
+        lambda d: published(d, "a9a"), {"kernel": "linear", "C": 1}, 84.98
+    ),
     "cadata": Recipe(
         lambda d: standardised(shuffled(d, "cadata", 16_000), targets=True),
         {"C": 10, "gamma": 0.5, "epsilon": 0.1},
+        76.97,
         "SVR",
     ),
 }
