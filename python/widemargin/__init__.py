@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from widemargin.estimators import NuSVR as NuSVR
     from widemargin.estimators import OneClassSVM as OneClassSVM
 
-# Each name is imported on first use, so that the command line starts without scikit-learn.
+# Names are imported on first use, so the command line starts without scikit-learn.
 _HOMES = {
     "Certificate": "certificate",
     "NotSeparableError": "errors",

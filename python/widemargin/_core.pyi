@@ -190,7 +190,7 @@ def fit_sigmoids(
     """Return Platt's A and B for each problem, from an own-problem table of values."""
 
 def class_scores(values: Floats, classes: int, threads: int) -> Floats:
-    """Turn rows x problems decision values into votes, with confidence as a fraction."""
+    """Turn rows x problems decision values into votes plus confidence."""
 
 def class_probabilities(
     values: Floats, classes: int, sigmoids: Floats, break_ties: bool, threads: int

@@ -109,8 +109,8 @@ class Certificate:
             return None
         worst = self.reports[self._worst_first()[0]]
         return (
-            f"{_CAUSES[self.status]}. The KKT violation is {worst['violation']:.3g} for "
-            f"a tolerance of {worst['tolerance']:.3g}, and the duality gap is "
+            f"{_CAUSES[self.status]}. The KKT violation is {worst['violation']:.3g} "
+            f"for a tolerance of {worst['tolerance']:.3g}, and the duality gap is "
             f"{self.duality_gap:.3g}."
         )
 
@@ -162,9 +162,8 @@ class Certificate:
         return self.classes[np.column_stack(np.triu_indices(len(self.classes), 1))]
 
     def _severities(self) -> NDArray[np.intp]:
-        return np.array([SEVERITY.index(name) for name in _core.STATUSES])[
-            self.reports["status"]
-        ]
+        ranks = [SEVERITY.index(name) for name in _core.STATUSES]
+        return np.array(ranks)[np.asarray(self.reports["status"], np.intp)]
 
     def _worst_first(self) -> NDArray[np.intp]:
         return np.lexsort((-self.reports["violation"], -self._severities()))

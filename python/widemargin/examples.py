@@ -45,7 +45,7 @@ class Examples:
     @property
     def n_features(self) -> int:
         """The columns of ``X``; 0 for a callable kernel's rows that have none."""
-        shape = getattr(self.X, "shape", ())
+        shape: tuple[int, ...] = getattr(self.X, "shape", ())
         return int(shape[1]) if len(shape) > 1 else 0
 
     @property
@@ -68,7 +68,7 @@ def prepare(X: Any, y: Any, settings: Settings, sample_weight: Any = None) -> Ex
     if settings.formulation not in CLASSIFIERS:
         return Examples(X, check_targets(y, rows, settings.formulation), weights)
 
-    classes, numbers = _number_classes(check_column(y, rows, "y"))
+    classes, numbers = number_classes(check_column(y, rows, "y"))
     totals = np.bincount(numbers, weights, len(classes))
     class_weights = _weigh_classes(settings.class_weight, classes, totals)
     kept = (totals > 0) & (class_weights > 0)
@@ -128,12 +128,24 @@ def check_sample_weights(sample_weight: Any, rows: int) -> Floats:
     return np.ascontiguousarray(weights)
 
 
-def _number_classes(labels: NDArray[Any]) -> tuple[NDArray[Any], Integers]:
-    try:
+def number_classes(labels: NDArray[Any]) -> tuple[NDArray[Any], Integers]:
+    """Return the distinct labels in order, and each row's position among them."""
+    if labels.dtype != object:
         classes = np.unique(labels)
-    except TypeError as error:
-        raise ValueError(f"y has missing labels, or mixes types: {error}") from None
-    return classes, np.searchsorted(classes, labels)
+        return classes, np.searchsorted(classes, labels)
+    # Hashing Python objects is far quicker than sorting them all.
+    try:
+        names = sorted(set(labels))
+        missing = any(name is None or name != name for name in names)
+    except TypeError:
+        missing = True
+    if missing:
+        raise ValueError(
+            "y has missing labels (None or NaN), or labels of mixed types."
+        )
+    positions = {name: position for position, name in enumerate(names)}
+    numbers = np.fromiter(map(positions.get, labels), np.int64, len(labels))
+    return np.fromiter(names, object, len(names)), numbers
 
 
 def _weigh_classes(

@@ -46,8 +46,7 @@ def as_matrix(X: Any) -> Matrix:
     if sparse:
         X = X.tocsr()
     if X.dtype not in CORE_DTYPES:
-        # SciPy's astype may sort its operand in place.
-        X = (X.copy() if sparse else X).astype(np.float64)
+        X = X.astype(np.float64)
     if not sparse:
         return X if X.flags.aligned else X.copy()
     if not X.has_canonical_format:
@@ -73,8 +72,9 @@ def row_blocks(X: Matrix, width: int) -> Iterator[Matrix]:
     if rows <= step:
         yield X
         return
+    sliceable = X.iloc if hasattr(X, "iloc") else X
     for first in range(0, rows, step):
-        yield getattr(X, "iloc", X)[first : first + step]
+        yield sliceable[first : first + step]
 
 
 def read_only(X: Matrix) -> Matrix:

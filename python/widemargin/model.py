@@ -1,7 +1,7 @@
 """A fitted support vector machine, as a plain value."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -124,11 +124,29 @@ class Model:
 
     @property
     def n_problems(self) -> int:
-        return max(self.n_classes * (self.n_classes - 1) // 2, 1)
+        return count_problems(self.n_classes)
 
     @cached_property
     def certificate(self) -> Certificate | None:
-        return None if self.reports is None else Certificate(self.reports, self.classes)
+        """What the fit proved; None for a model that was imported or edited."""
+        if self.reports is None or np.isnan(self.reports["violation"]).all():
+            return None
+        return Certificate(self.reports, self.classes)
+
+    def edited(self, **changes: Any) -> "Model":
+        """Return a changed copy. It has no certificate, but can be verified."""
+        if self.reports is not None:
+            changes["reports"] = self.reports.copy()
+            changes["reports"]["violation"] = np.nan
+        return replace(self, **changes)
+
+    def problem_numbers(self) -> Integers:
+        """Return the problem of each class against the ``r``-th of the others."""
+        count = self.n_classes
+        table = np.zeros((count, count), dtype=np.int64)
+        table[np.triu_indices(count, 1)] = np.arange(self.n_problems)
+        table += table.T
+        return table[~np.eye(count, dtype=bool)].reshape(count, count - 1)
 
     def decision_values(
         self, X: Any, n_jobs: int | None = None, device: str = "cpu"
@@ -155,17 +173,16 @@ class Model:
         if self.classes is None:
             values = self.decision_values(X, n_jobs, device)[:, 0]
             return (
-                np.where(values > 0, 1, -1)
+                np.where(values >= 0, 1, -1)
                 if self.formulation == "one_class"
                 else values
             )
         if self.break_ties and len(self.classes) > 2:
-            return self.classes.take(
-                self.class_scores(X, n_jobs, device).argmax(axis=1)
-            )
-        return self.classes.take(
-            self._apply(self._predictor(device).vote, X, n_jobs, 0)
-        )
+            winners = self.class_scores(X, n_jobs, device).argmax(axis=1)
+        else:
+            winners = self._apply(self._predictor(device).vote, X, n_jobs, width=0)
+        labels: NDArray[Any] = self.classes[winners]
+        return labels
 
     def probabilities(
         self, X: Any, n_jobs: int | None = None, device: str = "cpu"
@@ -256,7 +273,7 @@ class Model:
         _require(np.isfinite(self.coefficients.values).all(), "coefficients")
         _require(_is_finite(self.intercepts, (problems,)), "intercepts")
         if self.formulation in CLASSIFIERS:
-            _require(classes >= 2 and np.ndim(self.classes) == 1, "classes")
+            _require(classes >= 2 and np.ndim(np.asarray(self.classes)) == 1, "classes")
             _require(
                 _is_index(self.support_classes, vectors, classes), "support classes"
             )
@@ -281,6 +298,10 @@ class Model:
         if callable(self.kernel.function):
             return count_rows(X) == len(self.support)
         return bool(X.shape == shape and X.dtype in CORE_DTYPES)
+
+
+def count_problems(classes: int) -> int:
+    return max(classes * (classes - 1) // 2, 1)
 
 
 def _require(holds: Any, part: str) -> None:

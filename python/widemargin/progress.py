@@ -19,8 +19,12 @@ class ProgressBar:
         share = 0.0
         if self._tol < gap < math.inf:
             self._widest_gap = max(self._widest_gap, gap)
-            share = math.log(self._widest_gap / gap) / math.log(self._widest_gap / self._tol)
-        self._bar.n = max(self._bar.n, min((problems_done + share) / self._problems, 1.0))
+            share = math.log(self._widest_gap / gap) / math.log(
+                self._widest_gap / self._tol
+            )
+        self._bar.n = max(
+            self._bar.n, min((problems_done + share) / self._problems, 1.0)
+        )
         self._bar.set_postfix_str(f"gap {gap:.2g}, {iterations:,} iterations")
 
     def close(self) -> None:

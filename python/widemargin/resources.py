@@ -5,6 +5,7 @@ import math
 import os
 import re
 import sys
+import threading
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -77,7 +78,7 @@ def _allowed_cores() -> int:
         backend, n_jobs = joblib.get_active_backend()
         if backend.nesting_level:
             # Only a worker process is told its share. A thread must assume the least.
-            if not limits or sys.modules["threading"].current_thread().daemon:
+            if not limits or threading.current_thread() is not threading.main_thread():
                 return 1
         elif n_jobs is not None and n_jobs > 0:
             limits.append(n_jobs)

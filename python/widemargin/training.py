@@ -115,7 +115,7 @@ def fit_kernel(examples: Examples, settings: Settings) -> Kernel:
         gamma = 1 / (examples.n_features * variance) if variance else 1.0
         if not 0 < gamma < math.inf:
             raise ValueError(
-                'The variance of X, which gamma="scale" needs, is beyond float64. Rescale X.'
+                'gamma="scale" needs the variance of X, which is beyond float64.'
             )
     return Kernel(
         settings.kernel, float(gamma), float(settings.coef0), int(settings.degree)

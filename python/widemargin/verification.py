@@ -14,7 +14,14 @@ from widemargin.examples import (
     check_targets,
     number_classes,
 )
-from widemargin.matrices import Floats, Matrix, count_rows, is_sparse, row_blocks, take_rows
+from widemargin.matrices import (
+    Floats,
+    Matrix,
+    count_rows,
+    is_sparse,
+    row_blocks,
+    take_rows,
+)
 from widemargin.model import Model
 
 
@@ -36,7 +43,9 @@ def verify(
     reports, slacks = _core.certify(
         examples.y,
         examples.n_classes,
-        _core.Formulation(model.formulation, examples.weights, model.C, model.nu, model.epsilon),
+        _core.Formulation(
+            model.formulation, examples.weights, model.C, model.nu, model.epsilon
+        ),
         (values, model.support[columns], starts),
         claims,
         _own_problem_values(model, examples, n_jobs),
@@ -45,7 +54,9 @@ def verify(
     if drift := _support_vector_drift(model, examples.X):
         reports["stationarity"] = np.maximum(reports["stationarity"], drift)
         reports["status"] = _status("violated")
-    return Certificate(reports, model.classes, slacks[:, 0] if model.n_problems == 1 else slacks)
+    return Certificate(
+        reports, model.classes, slacks[:, 0] if model.n_problems == 1 else slacks
+    )
 
 
 def _status(name: str) -> int:
@@ -56,7 +67,9 @@ def _training_examples(model: Model, X: Any, y: Any, sample_weight: Any) -> Exam
     X = check_rows(X, model.kernel.function)
     rows = count_rows(X)
     if rows != model.n_rows:
-        raise ValueError(f"verify needs the {model.n_rows} training rows, but X has {rows}.")
+        raise ValueError(
+            f"verify needs the {model.n_rows} training rows, but X has {rows}."
+        )
     weights = check_sample_weights(sample_weight, rows)
     if model.classes is None:
         return Examples(X, check_targets(y, rows, model.formulation), weights)
@@ -75,21 +88,20 @@ def _own_problem_values(model: Model, examples: Examples, n_jobs: int | None) ->
     """Return each row's decision values in the problems that its class is part of."""
     if model.n_problems == 1:
         return model.decision_values(examples.X, n_jobs)
-    count = model.n_classes
-    problems = np.zeros((count, count), dtype=np.intp)
-    problems[np.triu_indices(count, 1)] = np.arange(model.n_problems)
-    own = (problems + problems.T)[~np.eye(count, dtype=bool)].reshape(count, count - 1)
+    own = model.problem_numbers()
     blocks = (row_blocks(rows, model.n_problems) for rows in (examples.X, examples.y))
     return np.concatenate(
         [
-            np.take_along_axis(model.decision_values(X, n_jobs), own[y.astype(np.intp)], axis=1)
+            np.take_along_axis(
+                model.decision_values(X, n_jobs), own[y.astype(np.intp)], axis=1
+            )
             for X, y in zip(*blocks, strict=True)
         ]
     )
 
 
 def _support_vector_drift(model: Model, X: Matrix) -> float:
-    """Return how far the support vectors are from their rows, over the largest entry."""
+    """Return how far the support vectors are from their rows, relative to them."""
     function = model.kernel.function
     if callable(function) or function == "precomputed" or not len(model.support):
         return 0.0

@@ -10,7 +10,9 @@ from widemargin.model import Model
 
 __all__ = ["SVC", "SVR", "BaseSVM", "NuSVC", "NuSVR", "OneClassSVM", "from_model"]
 
-_BY_FORMULATION = {kind.formulation: kind for kind in (SVC, NuSVC, OneClassSVM, SVR, NuSVR)}
+_BY_FORMULATION = {
+    kind.formulation: kind for kind in (SVC, NuSVC, OneClassSVM, SVR, NuSVR)
+}
 
 
 def from_model(model: Model, **params: Any) -> BaseSVM:

@@ -29,10 +29,12 @@ from widemargin.model import Model
 
 
 class Fitted:
-    """An attribute that is ``derive(model)``. ``edit`` gives the model for a new value."""
+    """The attribute ``derive(model)``. ``edit`` gives the model for a new value."""
 
     def __init__(
-        self, derive: Callable[[Model], Any], edit: Callable[[Model, Any], Model] | None = None
+        self,
+        derive: Callable[[Model], Any],
+        edit: Callable[[Model, Any], Model] | None = None,
     ) -> None:
         self._derive, self._edit = derive, edit
         # Kept outside the estimator, so that pickles stay small and cannot go stale.
@@ -51,7 +53,9 @@ class Fitted:
 
     def __set__(self, estimator: Any, value: Any) -> None:
         if self._edit is None:
-            raise AttributeError(f"{self._name} follows from the fit, and cannot be set.")
+            raise AttributeError(
+                f"{self._name} follows from the fit, and cannot be set."
+            )
         shape = np.shape(self.__get__(estimator))
         if np.shape(value) != shape:
             raise ValueError(f"{self._name} must keep its shape, {shape}.")
@@ -60,7 +64,9 @@ class Fitted:
     def _model_of(self, estimator: Any) -> Model:
         if not hasattr(estimator, "model_"):
             name = type(estimator).__name__
-            raise NotFittedError(f"This {name} is not fitted yet, so it has no {self._name}.")
+            raise NotFittedError(
+                f"This {name} is not fitted yet, so it has no {self._name}."
+            )
         model: Model = estimator.model_
         return model
 
@@ -109,13 +115,19 @@ def support_vectors(model: Model) -> Matrix:
     if model.kernel.function == "precomputed":
         return model.support_vectors
     vectors = take_rows(model.support_vectors, _by_class(model))
-    return vectors if callable(model.kernel.function) else vectors.astype(np.float64, copy=False)
+    return (
+        vectors
+        if callable(model.kernel.function)
+        else vectors.astype(np.float64, copy=False)
+    )
 
 
 def n_support(model: Model) -> Any:
     if model.support_classes is None:
         return np.array([len(model.support)], dtype=np.int32)
-    return np.bincount(model.support_classes, minlength=model.n_classes).astype(np.int32)
+    return np.bincount(model.support_classes, minlength=model.n_classes).astype(
+        np.int32
+    )
 
 
 def dual_coef(model: Model) -> Matrix:
@@ -131,9 +143,13 @@ def intercept(model: Model) -> Floats:
 def coef(model: Model) -> Matrix:
     if model.kernel.function != "linear":
         raise AttributeError('coef_ exists only with kernel="linear".')
-    values, columns, starts = _core.linear_weights(model.support_vectors, model.coefficients)
+    values, columns, starts = _core.linear_weights(
+        model.support_vectors, model.coefficients
+    )
     shape = (model.n_problems, model.n_features)
-    return _like_input(model, sparse.csr_array((sign(model) * values, columns, starts), shape))
+    return _like_input(
+        model, sparse.csr_array((sign(model) * values, columns, starts), shape)
+    )
 
 
 def multipliers(model: Model) -> Matrix:
@@ -148,7 +164,9 @@ def norms(model: Model) -> Floats:
     if model.certificate is not None:
         squares = model.certificate.reports["squared_norm"]
     elif model.kernel.function == "precomputed":
-        raise AttributeError("|w| is unknown for an imported or edited precomputed model.")
+        raise AttributeError(
+            "|w| is unknown for an imported or edited precomputed model."
+        )
     else:
         squares = _squared_norms(model)
     return np.sqrt(np.where(squares < 0, np.nan, squares))
@@ -181,7 +199,9 @@ def shape_fit(model: Model) -> tuple[int, ...]:
 
 
 def class_weight(model: Model) -> Floats:
-    return np.ones(model.n_classes) if model.class_weights is None else model.class_weights
+    return (
+        np.ones(model.n_classes) if model.class_weights is None else model.class_weights
+    )
 
 
 def sigmoids(model: Model) -> Floats:
@@ -201,7 +221,9 @@ def with_support_vectors(model: Model, vectors: Any) -> Model:
         raise AttributeError("A precomputed kernel has no support vectors to set.")
     if not callable(model.kernel.function):
         vectors = as_matrix(vectors)
-    return model.edited(support_vectors=take_rows(vectors, np.argsort(_by_class(model))))
+    return model.edited(
+        support_vectors=take_rows(vectors, np.argsort(_by_class(model)))
+    )
 
 
 def with_dual_coef(model: Model, matrix: Any) -> Model:
@@ -212,4 +234,6 @@ def with_dual_coef(model: Model, matrix: Any) -> Model:
         problems = model.problem_numbers()[own, entries.row]
     shape = (model.n_problems, len(model.support))
     table = sparse.csr_array((sign(model) * entries.data, (problems, columns)), shape)
-    return model.edited(coefficients=Coefficients(table.data, table.indices, table.indptr))
+    return model.edited(
+        coefficients=Coefficients(table.data, table.indices, table.indptr)
+    )

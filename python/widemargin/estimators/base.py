@@ -107,7 +107,9 @@ class BaseSVM(CallbackSupportMixin, BaseEstimator):  # type: ignore[misc]
     certificate_ = Fitted(lambda model: model.certificate)
     multipliers_ = Fitted(attributes.multipliers)
     support_ = Fitted(attributes.support)
-    support_vectors_ = Fitted(attributes.support_vectors, attributes.with_support_vectors)
+    support_vectors_ = Fitted(
+        attributes.support_vectors, attributes.with_support_vectors
+    )
     n_support_ = Fitted(attributes.n_support)
     dual_coef_ = Fitted(attributes.dual_coef, attributes.with_dual_coef)
     coef_ = Fitted(attributes.coef)
@@ -127,7 +129,7 @@ class BaseSVM(CallbackSupportMixin, BaseEstimator):  # type: ignore[misc]
         model : widemargin.model.Model
             A model of this estimator's formulation.
         **params
-            Parameters for the estimator. Others are read from the model, if it has them.
+            Parameters for the estimator. The rest come from the model, or are defaults.
 
         Returns
         -------
@@ -136,7 +138,10 @@ class BaseSVM(CallbackSupportMixin, BaseEstimator):  # type: ignore[misc]
         if model.formulation != cls.formulation:
             raise ValueError(f"{cls.__name__} cannot hold a {model.formulation} model.")
         known = vars(model) | vars(model.kernel)
-        known |= {"kernel": model.kernel.function, "probability": model.calibration is not None}
+        known |= {
+            "kernel": model.kernel.function,
+            "probability": model.calibration is not None,
+        }
         names = known.keys() & cls._get_param_names()
         estimator = cls(**{name: known[name] for name in names} | params)
         estimator._hold(model)
@@ -192,7 +197,9 @@ class BaseSVM(CallbackSupportMixin, BaseEstimator):  # type: ignore[misc]
             True if the model meets its tolerance. Its ``slacks`` has each row's slack.
         """
         X = self._rows(X)
-        return verify(self.model_, X, inputs.targets(self, y), sample_weight, self.n_jobs)
+        return verify(
+            self.model_, X, inputs.targets(self, y), sample_weight, self.n_jobs
+        )
 
     def __sklearn_is_fitted__(self) -> bool:
         return "model_" in vars(self)
@@ -217,8 +224,8 @@ class BaseSVM(CallbackSupportMixin, BaseEstimator):  # type: ignore[misc]
 
     def _hold(self, model: Model) -> None:
         self.model_ = model
-        vars(self).pop("n_features_in_", None)
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("n_features_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if model.n_features:
             self.n_features_in_ = model.n_features
         if model.feature_names is not None:
@@ -251,4 +258,5 @@ class BaseSVM(CallbackSupportMixin, BaseEstimator):  # type: ignore[misc]
     def _distances(self, X: Any) -> Floats:
         values = self._decision_values(X)
         with np.errstate(divide="ignore", invalid="ignore"):
-            return np.divide(values, self._norms, out=values)
+            values /= self._norms
+        return values

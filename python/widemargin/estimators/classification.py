@@ -77,7 +77,9 @@ class BaseClassifier(ClassifierMixin, BaseSVM):  # type: ignore[misc]
             The label that wins the most pairs.
         """
         if self.break_ties and self.decision_function_shape == "ovo":
-            raise ValueError('break_ties must be False with decision_function_shape="ovo".')
+            raise ValueError(
+                'break_ties must be False with decision_function_shape="ovo".'
+            )
         return self._ask(Model.predict, X)
 
     def decision_function(self, X: Any) -> Floats:
@@ -152,7 +154,9 @@ class BaseClassifier(ClassifierMixin, BaseSVM):  # type: ignore[misc]
 
     def _settings(self, **overrides: Any) -> Settings:
         if (shape := self.decision_function_shape) not in ("ovr", "ovo"):
-            raise ValueError(f'decision_function_shape must be "ovr" or "ovo", not {shape!r}.')
+            raise ValueError(
+                f"decision_function_shape must be ovr or ovo, not {shape!r}."
+            )
         if self._wants_probabilities():
             overrides["seed"] = check_random_state(self.random_state).randint(2**31 - 1)
         elif self.probability == "deprecated":

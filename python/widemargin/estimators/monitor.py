@@ -17,13 +17,20 @@ class Monitor:
     """
 
     def __init__(
-        self, estimator: Any, X: Any, y: Any, sample_weight: Any, bar: ProgressBar | None
+        self,
+        estimator: Any,
+        X: Any,
+        y: Any,
+        sample_weight: Any,
+        bar: ProgressBar | None,
     ) -> None:
         self._bar = bar
         self._stopped = False
         self._root = estimator._init_callback_context(max_subtasks=None)
         if get_config()["enable_metadata_routing"]:
-            routed = process_routing(estimator, "fit", sample_weight=sample_weight).callback
+            routed = process_routing(
+                estimator, "fit", sample_weight=sample_weight
+            ).callback
         else:
             routed = estimator._get_manual_callback_params(sample_weight)
         shared = {"estimator": estimator, "X": X, "y": y}
