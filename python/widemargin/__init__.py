@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from widemargin.estimators import NuSVC as NuSVC
     from widemargin.estimators import NuSVR as NuSVR
     from widemargin.estimators import OneClassSVM as OneClassSVM
+    from widemargin.files.libsvm_data import load_libsvm as load_libsvm
+    from widemargin.files.models import load as load
 
 # Names are imported on first use, so the command line starts without scikit-learn.
 _HOMES = {
@@ -21,6 +23,8 @@ _HOMES = {
     "OneClassSVM": "estimators",
     "SVC": "estimators",
     "SVR": "estimators",
+    "load": "files.models",
+    "load_libsvm": "files.libsvm_data",
 }
 
 __all__ = list(_HOMES)

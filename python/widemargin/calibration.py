@@ -44,7 +44,7 @@ def calibrate(
     )
 
 
-def stratified_folds(examples: Examples, seed: int) -> Integers:
+def stratified_folds(examples: Examples, seed: int, count: int = FOLDS) -> Integers:
     """Deal each class's shuffled rows round the folds.
 
     A weightless row is in no fold, nor is one that is alone in its class.
@@ -57,5 +57,5 @@ def stratified_folds(examples: Examples, seed: int) -> Integers:
     )
     rows = rows[np.argsort(classes[rows], kind="stable")]
     folds = np.full(len(classes), NO_FOLD)
-    folds[rows] = np.arange(len(rows)) % FOLDS
+    folds[rows] = np.arange(len(rows)) % count
     return folds

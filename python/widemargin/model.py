@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from widemargin import _core
 from widemargin.certificate import Certificate
+from widemargin.columns import Columns
 from widemargin.examples import check_rows
 from widemargin.kernels import KERNEL_NAMES, Kernel, call_kernel
 from widemargin.matrices import (
@@ -25,10 +26,14 @@ from widemargin.matrices import (
     row_blocks,
 )
 from widemargin.resources import device_ordinal, thread_count
+from widemargin.scaling import Scaling
 from widemargin.settings import CLASSIFIERS, FORMULATIONS, FormulationName
 
 # A prediction of fewer multiply-adds ends before a second thread could start.
 MIN_THREADED_WORK = 1 << 18
+
+# As in LIBSVM, a one-class model's probability moves in this many steps.
+DENSITY_MARKS = 10
 
 _ARRAY_DTYPES = {
     "support": np.int64,
@@ -38,6 +43,7 @@ _ARRAY_DTYPES = {
     "class_weights": np.float64,
     "dropped_classes": None,
     "calibration": np.float64,
+    "density_marks": np.float64,
     "reports": None,
     "feature_names": object,
 }
@@ -82,6 +88,16 @@ class Model:
     reports : structured ndarray of shape (problems,) or None
         The core's certificates. A model from another library has none.
     feature_names : ndarray of str or None
+    scaling : Scaling or None
+        Applied to every input row. The support vectors are already scaled.
+    columns : Columns or None
+        The table that it was trained on, if a command read one.
+    noise_scale, density_marks : float or None, ndarray or None
+        LIBSVM's probability models for regression and for one class.
+    zero_based : bool
+        Whether column 0 is index 0, not 1, in LIBSVM's files.
+    any_width : bool
+        Whether ``n_features`` is only a lower bound, as LIBSVM's model files leave it.
     """
 
     formulation: FormulationName
@@ -103,6 +119,12 @@ class Model:
     calibration: Floats | None = None
     reports: NDArray[np.void] | None = None
     feature_names: NDArray[Any] | None = None
+    scaling: Scaling | None = None
+    columns: Columns | None = None
+    noise_scale: float | None = None
+    density_marks: Floats | None = None
+    zero_based: bool = False
+    any_width: bool = False
 
     def __post_init__(self) -> None:
         try:
@@ -139,6 +161,28 @@ class Model:
             changes["reports"] = self.reports.copy()
             changes["reports"]["violation"] = np.nan
         return replace(self, **changes)
+
+    def other_classes(self) -> Integers:
+        """Return which of its vector's other classes each coefficient is against."""
+        vectors = self.coefficients.columns
+        if self.support_classes is None:
+            return np.zeros_like(vectors)
+        problems = self.coefficients.problems()
+        first, second = (side[problems] for side in np.triu_indices(self.n_classes, 1))
+        return np.where(self.support_classes[vectors] == first, second - 1, first)
+
+    def with_table(
+        self, values: Floats, others: Integers, vectors: Integers
+    ) -> "Model":
+        """Return a copy with new coefficients, placed as ``other_classes`` counts."""
+        problems = np.zeros_like(others)
+        if self.support_classes is not None:
+            problems = self.problem_numbers()[self.support_classes[vectors], others]
+        order = np.lexsort((vectors, problems))
+        starts = np.searchsorted(problems[order], np.arange(self.n_problems + 1))
+        return self.edited(
+            coefficients=Coefficients(values[order], vectors[order], starts)
+        )
 
     def problem_numbers(self) -> Integers:
         """Return the problem of each class against the ``r``-th of the others."""
@@ -223,6 +267,12 @@ class Model:
             )
         work = rows * (len(self.support) * columns + len(self.coefficients.values))
         threads = 1 if work < MIN_THREADED_WORK else thread_count(n_jobs)
+        if (scaling := self.scaling) is not None:
+            inputs = (
+                scaling.apply(part)
+                for part in row_blocks(X, max(width, scaling.scratch(X)))
+            )
+            return np.concatenate([compute(block, threads) for block in inputs])
         if width == 0 or rows == 1:
             return compute(X, threads)
         return np.concatenate(
@@ -288,6 +338,12 @@ class Model:
             _require(_is_index(statuses, problems, len(_core.STATUSES)), "certificate")
         if self.feature_names is not None:
             _require(self.feature_names.shape == (self.n_features,), "feature names")
+        if self.scaling is not None:
+            _require(self.scaling.suits(self.n_features), "scaling")
+        if self.columns is not None:
+            _require(self.columns.n_features == self.n_features, "columns")
+        if self.density_marks is not None:
+            _require(_is_finite(self.density_marks, (DENSITY_MARKS,)), "density marks")
 
     def _has_valid_vectors(self) -> bool:
         X, shape = self.support_vectors, (len(self.support), self.n_features)

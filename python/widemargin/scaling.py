@@ -48,9 +48,23 @@ class Scaling:
         centre = np.zeros_like(radius) if sparse.issparse(X) else least + radius
         return cls(centre, np.where(radius > 0, radius, np.inf))
 
+    def suits(self, n_features: int) -> bool:
+        """Tell whether this is a valid scaling of so many features."""
+        shapes = self.centre.shape == self.radius.shape == (n_features,)
+        return bool(
+            shapes and np.isfinite(self.centre).all() and (self.radius > 0).all()
+        )
+
+    def scratch(self, X: Any) -> int:
+        """Return about how many values ``apply`` makes for each row of ``X``."""
+        return int(X.nnz // X.shape[0] if self._keeps_sparse(X) else X.shape[1])
+
+    def _keeps_sparse(self, X: Any) -> bool:
+        return bool(sparse.issparse(X) and not self.centre.any())
+
     def apply(self, X: Any) -> Any:
         """Return a scaled float64 copy of ``X``, sparse if ``X`` is and can stay so."""
-        if sparse.issparse(X) and not self.centre.any():
+        if self._keeps_sparse(X):
             values = X.data / self.radius[X.indices]
             return sparse.csr_array((values, X.indices, X.indptr), shape=X.shape)
         scaled = (X.toarray() if sparse.issparse(X) else X) - self.centre

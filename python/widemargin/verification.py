@@ -106,6 +106,8 @@ def _support_vector_drift(model: Model, X: Matrix) -> float:
     if callable(function) or function == "precomputed" or not len(model.support):
         return 0.0
     pair = [model.support_vectors, take_rows(X, model.support)]
+    if model.scaling is not None:
+        pair[1] = model.scaling.apply(pair[1])
     if is_sparse(pair[0]) != is_sparse(pair[1]):
         pair = [rows.toarray() if is_sparse(rows) else rows for rows in pair]
     drift = abs(pair[0] - pair[1]).max()

@@ -16,7 +16,6 @@ from sklearn.exceptions import NotFittedError
 
 from widemargin import _core
 from widemargin.matrices import (
-    Coefficients,
     Floats,
     Integers,
     Matrix,
@@ -85,13 +84,8 @@ def _by_class(model: Model) -> Integers:
 
 def _dual_cells(model: Model) -> tuple[Integers, Integers]:
     """Return where each coefficient stands in ``dual_coef_``."""
-    columns = model.coefficients.columns
-    if model.support_classes is None:
-        return np.zeros_like(columns), columns
-    problems = model.coefficients.problems()
-    first, second = (side[problems] for side in np.triu_indices(model.n_classes, 1))
-    lines = np.where(model.support_classes[columns] == first, second - 1, first)
-    return lines, np.argsort(_by_class(model))[columns]
+    positions = np.argsort(_by_class(model))
+    return model.other_classes(), positions[model.coefficients.columns]
 
 
 def _like_input(model: Model, matrix: Any) -> Matrix:
@@ -175,7 +169,8 @@ def norms(model: Model) -> Floats:
 def _squared_norms(model: Model) -> Floats:
     values, columns, _ = model.coefficients
     problems = model.coefficients.problems()
-    sums = model.decision_values(model.support_vectors) - model.intercepts
+    as_stored = replace(model, scaling=None)
+    sums = as_stored.decision_values(model.support_vectors) - model.intercepts
     return np.bincount(problems, values * sums[columns, problems], model.n_problems)
 
 
@@ -228,12 +223,5 @@ def with_support_vectors(model: Model, vectors: Any) -> Model:
 
 def with_dual_coef(model: Model, matrix: Any) -> Model:
     entries = sparse.coo_array(as_matrix(matrix))
-    columns, problems = _by_class(model)[entries.col], np.zeros_like(entries.row)
-    if model.support_classes is not None:
-        own = model.support_classes[columns]
-        problems = model.problem_numbers()[own, entries.row]
-    shape = (model.n_problems, len(model.support))
-    table = sparse.csr_array((sign(model) * entries.data, (problems, columns)), shape)
-    return model.edited(
-        coefficients=Coefficients(table.data, table.indices, table.indptr)
-    )
+    vectors = _by_class(model)[entries.col]
+    return model.with_table(sign(model) * entries.data, entries.row, vectors)

@@ -18,13 +18,16 @@ from widemargin.estimators import attributes, inputs
 from widemargin.estimators.attributes import Fitted
 from widemargin.estimators.monitor import Monitor
 from widemargin.examples import Examples, prepare
+from widemargin.files.models import export_libsvm, save_estimator
+from widemargin.files.streams import FilePath
 from widemargin.kernels import KernelFunction
-from widemargin.matrices import Floats
+from widemargin.matrices import Floats, as_matrix
 from widemargin.model import Model, count_problems
 from widemargin.progress import ProgressBar
 from widemargin.settings import FormulationName, Settings
 from widemargin.training import train_on
 from widemargin.verification import verify
+from widemargin.widths import match_widths
 
 PARAMETERS = """kernel : str or callable, default="rbf"
         "linear", "poly", "rbf", "sigmoid", "laplacian" or "precomputed". A callable
@@ -201,6 +204,30 @@ class BaseSVM(CallbackSupportMixin, BaseEstimator):  # type: ignore[misc]
             self.model_, X, inputs.targets(self, y), sample_weight, self.n_jobs
         )
 
+    def save(self, path: FilePath) -> None:
+        """Write the fitted estimator, for ``widemargin.load``. No pickle is used.
+
+        Parameters
+        ----------
+        path : str or path-like
+            A file that is there stays whole until the new one is complete.
+        """
+        check_is_fitted(self)
+        save_estimator(path, self.model_, self.get_params(deep=False))
+
+    def save_libsvm(self, path: FilePath, *, zero_based: bool | None = None) -> None:
+        """Write the model in LIBSVM's format, if that can hold it.
+
+        Parameters
+        ----------
+        path : str or path-like
+        zero_based : bool, optional
+            Whether column 0 becomes index 0. By default it becomes index 1, unless the
+            model came from zero-based files.
+        """
+        check_is_fitted(self)
+        export_libsvm(path, self.model_, zero_based)
+
     def __sklearn_is_fitted__(self) -> bool:
         return "model_" in vars(self)
 
@@ -245,8 +272,10 @@ class BaseSVM(CallbackSupportMixin, BaseEstimator):  # type: ignore[misc]
         return inputs.query_rows(self, X)
 
     def _ask[T](self, method: Callable[[Model, Any, int | None, str], T], X: Any) -> T:
-        X = self._rows(X)
-        return method(self.model_, X, self.n_jobs, self.device)
+        X, model = self._rows(X), self.model_
+        if model.any_width:
+            model, X = match_widths(model, as_matrix(X))
+        return method(model, X, self.n_jobs, self.device)
 
     def _decision_values(self, X: Any) -> Floats:
         """Return the problems' decision values, with scikit-learn's shape and sign."""

@@ -40,10 +40,18 @@ def query_rows(estimator: Any, X: Any) -> Matrix:
     model = estimator.model_
     if callable(model.kernel.function):
         return _kernel_rows(X)
+    if model.columns is not None and model.columns.categories:
+        return model.columns.encode(X) if hasattr(X, "columns") else _any_rows(X)
+    if model.any_width:
+        return _any_rows(X)
     named = "feature_names_in_" in vars(estimator)
     if _is_plain(X) and X.shape[1] == model.n_features and not named:
         return X
     return validate_data(estimator, X, reset=False, **_CONVERSION)
+
+
+def _any_rows(X: Any) -> Matrix:
+    return X if _is_plain(X) else check_array(X, input_name="X", **_CONVERSION)
 
 
 def _kernel_rows(X: Any) -> Matrix:
