@@ -50,7 +50,7 @@ Floats scores_of(const Floats& values, int classes, int threads) {
 }
 
 Floats probabilities_of(const Floats& values, int classes, const Floats& table, bool break_ties,
-                        int threads) {
+                        int threads, bool follow_vote) {
   require_pair_columns(values, classes);
   require(table.ndim() == 2 && table.shape(1) == 2, "a sigmoid has a slope and an offset");
   std::vector<Sigmoid> sigmoids;
@@ -58,7 +58,7 @@ Floats probabilities_of(const Floats& values, int classes, const Floats& table, 
     sigmoids.push_back({line[0], line[1]});
   }
   const auto couple = [&](Pool& pool) {
-    return class_probabilities(elements(values), classes, sigmoids, break_ties, pool);
+    return class_probabilities(elements(values), classes, sigmoids, break_ties, follow_vote, pool);
   };
   return as_table(with_pool(threads, couple), classes);
 }
@@ -71,7 +71,7 @@ void bind_probability(py::module_& module) {
              "threads"_a);
   module.def("class_scores", &scores_of, "values"_a, "classes"_a, "threads"_a);
   module.def("class_probabilities", &probabilities_of, "values"_a, "classes"_a, "sigmoids"_a,
-             "break_ties"_a, "threads"_a);
+             "break_ties"_a, "threads"_a, "follow_vote"_a = true);
 }
 
 }  // namespace widemargin

@@ -256,7 +256,7 @@ std::vector<double> class_scores(std::span<const double> values, Index classes, 
 
 std::vector<double> class_probabilities(std::span<const double> values, Index classes,
                                         std::span<const Sigmoid> sigmoids, bool break_ties,
-                                        Pool& pool) {
+                                        bool follow_vote, Pool& pool) {
   const Index problems = count_problems(classes), rows = std::ssize(values) / problems;
   require(std::ssize(sigmoids) == problems, "there must be a sigmoid for each pair of classes");
   std::vector<double> probabilities(rows * classes);
@@ -266,6 +266,7 @@ std::vector<double> class_probabilities(std::span<const double> values, Index cl
     for (Index row = begin; row < end; ++row) {
       const auto p = std::span(probabilities).subspan(row * classes, classes);
       coupling.solve(&values[row * problems], sigmoids, p);
+      if (!follow_vote) continue;
       tally(&values[row * problems], scores, sums, break_ties);
       agree_with(std::ranges::max_element(scores) - scores.begin(), p);
     }

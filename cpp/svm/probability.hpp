@@ -22,10 +22,10 @@ std::vector<Sigmoid> fit_sigmoids(std::span<const double> values, std::span<cons
 // the class's summed values, so that only ties are reordered.
 std::vector<double> class_scores(std::span<const double> values, Index classes, Pool& pool);
 
-// Turns rows x problems values into rows x classes probabilities. The class that wins the vote,
-// or has the best score under `break_ties`, is always the likeliest.
+// Turns rows x problems values into rows x classes probabilities. With `follow_vote`, the class
+// that wins the vote, or has the best score under `break_ties`, is always the likeliest.
 std::vector<double> class_probabilities(std::span<const double> values, Index classes,
                                         std::span<const Sigmoid> sigmoids, bool break_ties,
-                                        Pool& pool);
+                                        bool follow_vote, Pool& pool);
 
 }  // namespace widemargin

@@ -193,9 +193,14 @@ def class_scores(values: Floats, classes: int, threads: int) -> Floats:
     """Turn rows x problems decision values into votes plus confidence."""
 
 def class_probabilities(
-    values: Floats, classes: int, sigmoids: Floats, break_ties: bool, threads: int
+    values: Floats,
+    classes: int,
+    sigmoids: Floats,
+    break_ties: bool,
+    threads: int,
+    follow_vote: bool = True,
 ) -> Floats:
-    """Couple the pairs' chances, so that the class that wins the vote is likeliest."""
+    """Couple the pairs' chances, by default so that the vote's winner is likeliest."""
 
 LARGEST_INDEX: int
 LONGEST_LINE: int

@@ -229,9 +229,17 @@ class Model:
         return labels
 
     def probabilities(
-        self, X: Any, n_jobs: int | None = None, device: str = "cpu"
+        self,
+        X: Any,
+        n_jobs: int | None = None,
+        device: str = "cpu",
+        *,
+        follow_vote: bool = True,
     ) -> Floats:
-        """Return rows x classes chances, of which the predicted class has the best."""
+        """Return rows x classes chances, of which the predicted class has the best.
+
+        Without ``follow_vote`` they are LIBSVM's, which near a boundary may disagree.
+        """
         calibration, predictor = self.calibration, self._predictor(device)
         if calibration is None or self.classes is None:
             raise ValueError("The model was trained without probabilities.")
@@ -239,7 +247,12 @@ class Model:
         def couple(block: Matrix, threads: int) -> Floats:
             values = predictor.decision_values(block, threads)
             return _core.class_probabilities(
-                values, self.n_classes, calibration, self.break_ties, threads
+                values,
+                self.n_classes,
+                calibration,
+                self.break_ties,
+                threads,
+                follow_vote,
             )
 
         return self._apply(couple, X, n_jobs, self.n_problems)

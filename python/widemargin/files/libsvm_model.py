@@ -186,7 +186,7 @@ def read_libsvm_model(stream: BinaryIO, *, zero_based: bool) -> Model:
 
 
 def serial_numbers(rows: Rows, most: int) -> Integers:
-    """Return the training row that each row of a precomputed kernel names at index 0."""
+    """Return the training row that each row of a precomputed kernel names first."""
     serials = rows.X[:, :1].toarray().ravel()
     valid = (serials == np.trunc(serials)) & (serials >= 1) & (serials <= most)
     if not valid.all():
