@@ -96,7 +96,11 @@ def test_values_that_say_nothing_give_the_prior(values):
     [
         ("class_scores", (np.ones((2, 2)), 3), "column for each pair"),
         ("class_scores", (np.ones((2, 0)), 1), "two classes"),
-        ("class_probabilities", (np.ones((2, 3)), 3, np.ones((2, 2)), False), "sigmoid"),
+        (
+            "class_probabilities",
+            (np.ones((2, 3)), 3, np.ones((2, 2)), False),
+            "sigmoid",
+        ),
         ("fit_sigmoids", (np.ones((2, 1)), [0, 2], [1, 1], 2), "class number"),
         ("fit_sigmoids", (np.ones((2, 1)), [0, 1], [1, 0], 2), "no weight"),
         ("fit_sigmoids", (np.ones((1, 1)), [0, 1], [1, 1], 2), "line for each row"),
