@@ -6,9 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from widemargin import _core
+from widemargin.certificate import LIMITS
 from widemargin.errors import NotSeparableError
 from widemargin.examples import Examples
-from widemargin.matrices import Floats, Integers
+from widemargin.matrices import Integers
+from widemargin.model import Model
 from widemargin.resources import thread_count
 from widemargin.settings import Settings
 
@@ -18,30 +20,38 @@ NO_FOLD = -1
 
 
 def calibrate(
+    model: Model,
     examples: Examples,
     solution: _core.Solution,
-    solve_fold: Callable[[Examples], _core.Solution],
+    solve_fold: Callable[[Examples, int], _core.Solution],
     settings: Settings,
-) -> Floats:
-    """Return Platt's A and B for each problem.
+) -> Model:
+    """Return the model with a sigmoid for each problem.
 
-    Both ``solution`` and the results of ``solve_fold`` must have kept their values.
-    A row that cannot be held out keeps its value from the full fit.
+    ``solve_fold`` also takes the number of problems solved so far. Its results and
+    ``solution`` must have kept their values. A row that cannot be held out keeps its
+    value from the full fit.
     """
-    values = np.array(solution.values)
+    values, reports = np.array(solution.values), solution.reports.copy()
+    is_limit = np.array([name in LIMITS for name in _core.STATUSES])
     folds = stratified_folds(examples, settings.seed)
     for fold in range(folds.max() + 1):
         held_out = folds == fold
-        weights = np.where(held_out, 0.0, examples.sample_weights)
+        rest = replace(examples, sample_weights=examples.sample_weights * ~held_out)
         try:
-            fitted = solve_fold(replace(examples, sample_weights=weights))
+            fitted = solve_fold(rest, (fold + 1) * model.n_problems)
         except NotSeparableError:  # A nu that suits the data need not suit a fold.
             continue
         values[held_out] = fitted.values[held_out]
+        # An unfinished fold still remembers its held-out rows, so the user must know.
+        statuses = fitted.reports["status"]
+        cut_short = is_limit[statuses]
+        reports["status"][cut_short] = statuses[cut_short]
     threads = thread_count(settings.n_jobs)
-    return _core.fit_sigmoids(
+    sigmoids = _core.fit_sigmoids(
         values, examples.y, examples.sample_weights, examples.n_classes, threads
     )
+    return replace(model, calibration=sigmoids, reports=reports)
 
 
 def stratified_folds(examples: Examples, seed: int, count: int = FOLDS) -> Integers:

@@ -9,16 +9,10 @@ from numpy.typing import NDArray
 from widemargin import _core
 from widemargin.matrices import Floats
 
+# The statuses of a fit that the user cut short.
+LIMITS = ("stopped", "time_limit", "iteration_limit")
 # From best to worst. The first two meet the tolerance.
-SEVERITY = (
-    "optimal",
-    "converged",
-    "stopped",
-    "time_limit",
-    "iteration_limit",
-    "stalled",
-    "violated",
-)
+SEVERITY = ("optimal", "converged", *LIMITS, "stalled", "violated")
 
 _CAUSES = {
     "stopped": "The fit was stopped on request",
@@ -108,6 +102,8 @@ class Certificate:
         if self.ok:
             return None
         worst = self.reports[self._worst_first()[0]]
+        if self.status in LIMITS and worst["violation"] <= worst["tolerance"]:
+            return f"{_CAUSES[self.status]} in its last steps, or while calibrating."
         return (
             f"{_CAUSES[self.status]}. The KKT violation is {worst['violation']:.3g} "
             f"for a tolerance of {worst['tolerance']:.3g}, and the duality gap is "

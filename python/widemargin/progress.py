@@ -4,6 +4,8 @@ import math
 
 from tqdm.auto import tqdm
 
+from widemargin.certificate import Certificate
+
 
 class ProgressBar:
     """A ``progress`` callback for ``train``. Close it afterwards."""
@@ -26,6 +28,11 @@ class ProgressBar:
             self._bar.n, min((problems_done + share) / self._problems, 1.0)
         )
         self._bar.set_postfix_str(f"gap {gap:.2g}, {iterations:,} iterations")
+
+    def finish(self, certificate: Certificate) -> None:
+        """Show the final figures. The bar fills only if the fit met its tolerance."""
+        done = self._problems if certificate.ok else 0
+        self(done, certificate.iterations, certificate.violation)
 
     def close(self) -> None:
         self._bar.close()

@@ -41,6 +41,10 @@ MAX_WHOLE_GRAM_ROWS = 1024
 # A nu that is meant to equal its limit may exceed it by rounding.
 NU_ROUNDING = 1e-12
 
+# Free support vectors lie on a one-class boundary, where rounding would decide their
+# side. Raising the intercept by this share, and by far less than tol, keeps them inside.
+BOUNDARY_SHARE = 2.0**-38
+
 # An error names this many rows of each class.
 MAX_NAMED_ROWS = 8
 
@@ -83,23 +87,27 @@ def train_on(
         keep_values=settings.probability,
         progress=progress,
     )
+    model = assemble(solution, examples, kernel, settings, feature_names)
+    if not settings.probability:
+        return model
 
-    def solve_fold(fold: Examples) -> _core.Solution:
+    def solve_fold(fold: Examples, problems_before: int) -> _core.Solution:
+        def report(problems_done: int, iterations: int, gap: float) -> bool | None:
+            assert progress is not None
+            return progress(problems_before + problems_done, iterations, gap)
+
         seconds = max(deadline - time.monotonic(), math.ulp(0))
-        nu = min(settings.nu, nu_limit(fold))
         return solve(
             training_set,
             fold,
-            replace(settings, nu=nu, max_time=seconds),
+            replace(settings, nu=min(settings.nu, nu_limit(fold)), max_time=seconds),
             start=solution,
             keep_values=True,
             exact_finish=False,
+            progress=progress and report,
         )
 
-    calibration = None
-    if settings.probability:
-        calibration = calibrate(examples, solution, solve_fold, settings)
-    return assemble(solution, examples, kernel, settings, calibration, feature_names)
+    return calibrate(model, examples, solution, solve_fold, settings)
 
 
 def fit_kernel(examples: Examples, settings: Settings) -> Kernel:
@@ -183,7 +191,6 @@ def assemble(
     examples: Examples,
     kernel: Kernel,
     settings: Settings,
-    calibration: Floats | None = None,
     feature_names: Any = None,
 ) -> Model:
     """Copy the support vectors out of the data, and make the model."""
@@ -194,6 +201,12 @@ def assemble(
     support = np.flatnonzero(is_support)
     positions = np.empty(len(examples.y), dtype=np.int64)
     positions[support] = np.arange(len(support))
+    intercepts = reports["intercept"]
+    if settings.formulation == "one_class":
+        allowance = np.minimum(
+            abs(intercepts) * BOUNDARY_SHARE, reports["tolerance"] / 16
+        )
+        intercepts = intercepts + allowance
     precomputed = kernel.function == "precomputed"
     return Model(
         formulation=settings.formulation,
@@ -205,7 +218,7 @@ def assemble(
         if precomputed
         else take_rows(examples.X, support),
         coefficients=Coefficients(values, positions[rows], starts),
-        intercepts=reports["intercept"],
+        intercepts=intercepts,
         classes=examples.classes,
         support_classes=examples.y[support].astype(np.int64)
         if examples.n_classes
@@ -216,7 +229,6 @@ def assemble(
         nu=float(settings.nu),
         epsilon=float(settings.epsilon),
         break_ties=bool(settings.break_ties),
-        calibration=calibration,
         reports=reports,
         feature_names=feature_names,
     )

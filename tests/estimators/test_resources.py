@@ -94,6 +94,6 @@ def test_training_needs_neither_scikit_learn_nor_scipy():
     script = """
 import sys, widemargin.training as t
 model = t.train([[0], [1]], ["a", "b"], t.Settings())
-print(*model.predict([[2]]), *{"sklearn", "scipy.sparse", "joblib"} & sys.modules.keys())
+print(*model.predict([[2]]), *{"sklearn", "scipy", "joblib"} & sys.modules.keys())
 """
     assert subprocess.check_output([sys.executable, "-c", script]).split() == [b"b"]

@@ -13,6 +13,7 @@ from sklearn.callback import CallbackSupportMixin, with_callbacks
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
+from widemargin.calibration import FOLDS
 from widemargin.certificate import Certificate
 from widemargin.estimators import attributes, inputs
 from widemargin.estimators.attributes import Fitted
@@ -176,7 +177,8 @@ class BaseSVM(CallbackSupportMixin, BaseEstimator):  # type: ignore[misc]
         with ExitStack() as stack:
             bar = None
             if self.verbose:
-                problems = count_problems(examples.n_classes)
+                fits = 1 + FOLDS * settings.probability
+                problems = fits * count_problems(examples.n_classes)
                 bar = ProgressBar(type(self).__name__, problems, settings.tol)
                 stack.enter_context(closing(bar))
             monitor = Monitor(self, X, y, sample_weight, bar)

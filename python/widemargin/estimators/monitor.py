@@ -51,8 +51,7 @@ class Monitor:
     def finish(self, model: Model) -> None:
         """End the open tasks, once the estimator holds ``model``."""
         if self._bar and (certificate := model.certificate) is not None:
-            done = model.n_problems if certificate.ok else 0
-            self._bar(done, certificate.iterations, certificate.violation)
+            self._bar.finish(certificate)
         for task in [self._root] if self._stopped else [self._stretch, self._root]:
             task.call_on_fit_task_end(**self._at_end, reconstruction_attributes={})
 
