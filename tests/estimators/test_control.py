@@ -9,7 +9,6 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.callback import FitCallback, ScoringMonitor
 from sklearn.exceptions import ConvergenceWarning
-
 from widemargin import SVC, SVR
 
 

@@ -4,7 +4,6 @@ from sklearn.utils.estimator_checks import (
     check_dataframe_column_names_consistency,
     parametrize_with_checks,
 )
-
 from widemargin import SVC, SVR, NuSVC, NuSVR, OneClassSVM
 
 ESTIMATORS = [SVC(), NuSVC(), SVR(), NuSVR(), OneClassSVM()]

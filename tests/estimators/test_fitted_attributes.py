@@ -9,7 +9,6 @@ from scipy import sparse
 from sklearn import svm
 from sklearn.base import is_classifier
 from sklearn.metrics.pairwise import rbf_kernel
-
 from widemargin import SVC, OneClassSVM
 from widemargin.estimators import from_model
 

@@ -9,7 +9,6 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.metrics.pairwise import laplacian_kernel, rbf_kernel
-
 from widemargin import SVC, SVR, matrices, training
 
 

@@ -5,7 +5,6 @@ from scipy.special import softmax
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import log_loss
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
-
 from widemargin import SVC, NuSVC, _core, training
 from widemargin.calibration import stratified_folds
 from widemargin.examples import prepare

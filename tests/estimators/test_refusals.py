@@ -8,7 +8,6 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.exceptions import NotFittedError
-
 from widemargin import SVC, SVR, NotSeparableError, NuSVC
 
 X = np.array([[0.0, 0], [1, 1], [0, 1], [1, 0]])

@@ -4,7 +4,6 @@ import sys
 
 import joblib
 import pytest
-
 from widemargin import resources
 from widemargin.resources import cache_bytes, device_ordinal, thread_count
 

@@ -9,7 +9,6 @@ from unittest.mock import patch
 
 import pytest
 import sklearn.svm
-
 import widemargin
 
 OURS = {

@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
-
 from widemargin import SVC, SVR
 from widemargin.model import Model
 
