@@ -68,8 +68,8 @@ def _kernel_product(
             K *= 2 * params["gamma"]
             return np.exp(K, out=K)
         K = params["gamma"] * K + params.get("coef0", 0.0)
-        degree: int = params.get("degree", 3)
-        return np.tanh(K) if name == "sigmoid" else K**degree
+        K = np.tanh(K) if name == "sigmoid" else K ** params.get("degree", 3)
+        return K
 
     def product(rows: Any, weights: Floats) -> Floats:
         if name == "linear":
