@@ -21,9 +21,10 @@ find_package(Python REQUIRED COMPONENTS Interpreter OPTIONAL_COMPONENTS Developm
 
 file(GLOB core_sources CONFIGURE_DEPENDS
   cpp/base/*.cpp cpp/io/*.cpp cpp/kernel/*.cpp cpp/linear/*.cpp cpp/solver/*.cpp cpp/svm/*.cpp)
-add_library(widemargin_core STATIC ${core_sources})
+add_library(widemargin_core STATIC ${core_sources} cpp/simd/dispatch.cpp)
 target_include_directories(widemargin_core PUBLIC cpp)
 target_link_libraries(widemargin_core PUBLIC Threads::Threads)
+include(cmake/Simd.cmake)
 
 if(WIDEMARGIN_PYTHON)
   find_package(pybind11 CONFIG REQUIRED)

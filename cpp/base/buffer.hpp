@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdlib>
 #include <memory>
@@ -30,6 +31,14 @@ class Buffer {
       capacity_ = count;
     }
     return data();
+  }
+
+  // As reserve, but keeps the first `kept` elements.
+  void grow(Index count, Index kept) {
+    if (count <= capacity_) return;
+    Buffer larger(count);
+    std::copy_n(data(), kept, larger.data());
+    *this = std::move(larger);
   }
 
   T* data() const { return storage_.get(); }

@@ -1,6 +1,7 @@
 #include "base/matrix.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 namespace widemargin {
@@ -39,6 +40,11 @@ void check_structure(const Matrix& matrix, Index array_length) {
 }
 
 void check_finite(const Matrix& matrix, Index row) {
+  // x - x has no bits set unless it is NaN. In this form the loop vectorises.
+  std::uint64_t bits = 0;
+  matrix.for_entries(
+      row, [&](Index, double value) { bits |= std::bit_cast<std::uint64_t>(value - value); });
+  if (bits == 0) return;
   matrix.for_entries(row, [&](Index column, double value) {
     if (std::isfinite(value)) return;
     throw std::invalid_argument(std::string("Input X contains ") +
