@@ -68,8 +68,9 @@ def _kernel_product(
             K *= 2 * params["gamma"]
             return np.exp(K, out=K)
         K = params["gamma"] * K + params.get("coef0", 0.0)
-        K = np.tanh(K) if name == "sigmoid" else K ** params.get("degree", 3)
-        return K
+        return np.asarray(
+            np.tanh(K) if name == "sigmoid" else K ** params.get("degree", 3)
+        )
 
     def product(rows: Any, weights: Floats) -> Floats:
         if name == "linear":

@@ -14,7 +14,7 @@ from benchmarks.timing import Job, Timing, measure
 from benchmarks.workloads import Matrix, Workload
 
 # A peer has clearly lost when it needs this much longer than one already timed ...
-LOSING_RATIO = 1.2
+LOSING_RATIO = 1.1
 # ... plus what a cold cache or the scheduler can add to a first run.
 LOSING_SECONDS = 0.3
 
