@@ -42,7 +42,7 @@ MAX_WHOLE_GRAM_ROWS = 1024
 NU_ROUNDING = 1e-12
 
 # Free support vectors lie on a one-class boundary, where rounding would decide their
-# side. Raising the intercept by this share, and by far less than tol, keeps them inside.
+# side. Raising the intercept by this share, if far below tol, keeps them inside.
 BOUNDARY_SHARE = 2.0**-38
 
 # An error names this many rows of each class.

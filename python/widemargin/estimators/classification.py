@@ -173,7 +173,7 @@ class BaseClassifier(ClassifierMixin, BaseSVM):  # type: ignore[misc]
             )
         if rows >= MIN_ROWS_TO_DOUBT_LABELS and len(labels) > rows / 2:
             warnings.warn(
-                f"y has {len(labels)} classes in {rows} rows. Is it a regression target?",
+                f"y has {len(labels)} classes in {rows} rows. Is it a numeric target?",
                 stacklevel=4,
             )
 
