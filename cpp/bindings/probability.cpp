@@ -1,27 +1,14 @@
 #include "svm/probability.hpp"
 
-#include <pybind11/numpy.h>
-#include <pybind11/pybind11.h>
-
-namespace py = pybind11;
+#include "bindings/convert.hpp"
 
 namespace widemargin {
 namespace {
 
-using Floats = py::array_t<double, py::array::c_style | py::array::forcecast>;
+using Floats = Array<double>;
 
 std::span<const double> elements(const Floats& array) {
   return {array.data(), static_cast<std::size_t>(array.size())};
-}
-
-template <class Work>
-auto with_pool(int threads, const Work& work) {
-  const py::gil_scoped_release released;
-  Pool pool(threads, [] {
-    const py::gil_scoped_acquire held;
-    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-  });
-  return work(pool);
 }
 
 Floats as_table(const std::vector<double>& values, Index columns) {
@@ -35,7 +22,7 @@ void require_pair_columns(const Floats& values, int classes) {
 
 Floats sigmoids_of(const Floats& values, const Floats& y, const Floats& weights, int classes,
                    int threads) {
-  const std::vector<Sigmoid> sigmoids = with_pool(threads, [&](Pool& pool) {
+  const std::vector<Sigmoid> sigmoids = run_released(threads, [&](Pool& pool) {
     return fit_sigmoids(elements(values), elements(y), elements(weights), classes, pool);
   });
   std::vector<double> table;
@@ -46,7 +33,7 @@ Floats sigmoids_of(const Floats& values, const Floats& y, const Floats& weights,
 Floats scores_of(const Floats& values, int classes, int threads) {
   require_pair_columns(values, classes);
   const auto score = [&](Pool& pool) { return class_scores(elements(values), classes, pool); };
-  return as_table(with_pool(threads, score), classes);
+  return as_table(run_released(threads, score), classes);
 }
 
 Floats probabilities_of(const Floats& values, int classes, const Floats& table, bool break_ties,
@@ -60,7 +47,7 @@ Floats probabilities_of(const Floats& values, int classes, const Floats& table, 
   const auto couple = [&](Pool& pool) {
     return class_probabilities(elements(values), classes, sigmoids, break_ties, follow_vote, pool);
   };
-  return as_table(with_pool(threads, couple), classes);
+  return as_table(run_released(threads, couple), classes);
 }
 
 }  // namespace

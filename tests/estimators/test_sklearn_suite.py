@@ -16,6 +16,7 @@ OURS = {
     for name in ("SVC", "NuSVC", "SVR", "NuSVR", "OneClassSVM")
 }
 
+THEIR_TESTS = Path(sklearn.svm.__file__).parent / "tests"
 LINEAR_ONLY = re.compile("linearsv|linear_svm|lsvc|liblinear|dual_auto|crammer")
 
 # The tests that must fail, each with the words of its failure.
@@ -44,7 +45,7 @@ def borrow(module):
     # A copy of the namespace, so that the swap outlasts the import but affects no one.
     swapped = SimpleNamespace(**vars(sklearn.svm) | OURS)
     with patch.multiple(sklearn.svm, **OURS), patch.object(sklearn, "svm", swapped):
-        names = runpy.run_module(f"sklearn.svm.tests.test_{module}")
+        names = runpy.run_path(str(THEIR_TESTS / f"test_{module}.py"))
     for name, test in names.items():
         if name.startswith("test_") and callable(test) and not LINEAR_ONLY.search(name):
             failure = (PRIVATE_NAMES | CHANGED).get(f"{module}::{name}")
