@@ -20,6 +20,7 @@ SUITES = {
     "growth": "benchmarks.suites.growth",
     "linear": "benchmarks.suites.linear",
     "probability": "benchmarks.suites.probability",
+    "command-line": "benchmarks.suites.command_line",
 }
 
 

@@ -3,16 +3,12 @@
 
 #include <memory>
 
+#include "bindings/convert.hpp"
 #include "io/reader.hpp"
 #include "io/writer.hpp"
 
-namespace py = pybind11;
-
 namespace widemargin {
 namespace {
-
-template <class T>
-using Contiguous = py::array_t<T, py::array::c_style | py::array::forcecast>;
 
 // Hands a vector's storage to NumPy without copying it.
 template <class T>
@@ -24,7 +20,7 @@ py::array_t<T> adopt(std::vector<T>& vector) {
 }
 
 template <class T>
-std::span<const T> elements(const Contiguous<T>& array) {
+std::span<const T> elements(const Array<T>& array) {
   return {array.data(), static_cast<std::size_t>(array.size())};
 }
 
@@ -33,7 +29,7 @@ py::tuple parse_rows(const py::iterable& blocks, Index labels_per_row, Index fir
   for (const py::handle block : blocks) {
     const py::bytes bytes = py::reinterpret_borrow<py::object>(block);
     const std::string_view text = bytes;
-    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+    check_signals();
     const py::gil_scoped_release released;
     reader.feed(text);
   }
@@ -42,9 +38,8 @@ py::tuple parse_rows(const py::iterable& blocks, Index labels_per_row, Index fir
                         adopt(rows.starts), adopt(rows.indices), adopt(rows.values));
 }
 
-py::bytes format_rows(const Contiguous<double>& labels, const Contiguous<Index>& starts,
-                      const Contiguous<Index>& indices, const Contiguous<double>& values,
-                      int digits) {
+py::bytes format_rows(const Array<double>& labels, const Array<Index>& starts,
+                      const Array<Index>& indices, const Array<double>& values, int digits) {
   return io::format_rows(elements(labels), elements(starts), elements(indices), elements(values),
                          digits);
 }

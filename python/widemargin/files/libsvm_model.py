@@ -12,7 +12,7 @@ from scipy import sparse
 
 from widemargin._core import LARGEST_INDEX
 from widemargin.files.libsvm_data import Rows, parse_rows, write_rows
-from widemargin.files.words import NO_LINE_END, Line, at_line, quote, read_lines
+from widemargin.files.words import Line, at_line, quote, read_lines
 from widemargin.kernels import Kernel
 from widemargin.matrices import Coefficients, Integers
 from widemargin.model import DENSITY_MARKS, Model
@@ -219,8 +219,11 @@ def _read_vectors(stream: BinaryIO, header: _Header, n_classes: int) -> Rows:
             f"the model ends after {len(rows.lines)} support vectors, but its header "
             f"promises {total}",
         )
+    # LIBSVM ends every line, so this is the one sign of a cut within the last one.
     if total and not text.rstrip(b" \t").endswith(b"\n"):
-        raise at_line(last, NO_LINE_END)
+        raise at_line(
+            last, "the model is cut short, or its last line lacks a line break"
+        )
     return rows
 
 

@@ -51,7 +51,7 @@ class TableReader:
     def __init__(
         self, stream: BinaryIO, style: TableStyle, known: Sequence[str]
     ) -> None:
-        """Take as the header the first row with all ``known`` names, else the first."""
+        """Look for a header with the ``known`` names, or else take the first row."""
         self._style = style
         rows = _split(_decode(stream, style.encoding))
         top = list(itertools.islice(rows, _MOST_TITLE_ROWS + 1))
@@ -132,23 +132,46 @@ def _title(cell: str) -> str:
     return " ".join(clean_text(cell).split())
 
 
+def _numbers_in(cells: list[str]) -> list[float]:
+    numbers = (to_number(cell.replace(",", ".")) for cell in cells)
+    return [number for number in numbers if not math.isnan(number)]
+
+
+def _count_filled(cells: list[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
+
+
 def _find_header(top: list[_Row], known: Sequence[str]) -> int:
+    """Return the position of the header, which has only titles above it."""
     wanted = {_title(name).casefold() for name in known}
-    titles = [[_title(cell).casefold() for cell in cells] for _, cells in top]
-    if any(math.isnan(to_number(name)) for name in wanted):
-        # A title may mention a name too, but it leaves most of its row empty.
-        scores = [
-            (len(wanted.intersection(row)), sum(map(bool, row))) for row in titles
-        ]
-        best = max(range(len(top)), key=scores.__getitem__)
-        return best if scores[best][0] else 0
-    # With no name to look for, only its cells can show that the first row is a header.
-    numbers = [to_number(title) for title in titles[0] if title]
-    numbers = [number for number in numbers if not math.isnan(number)]
+
+    def score(position: int) -> tuple[int, int]:
+        # A title or a label may repeat a name, but the header has the most words.
+        cells = top[position][1]
+        found = wanted.intersection(_title(cell).casefold() for cell in cells)
+        return len(found), _count_filled(cells) - len(_numbers_in(cells))
+
+    if len(_numbers_in(list(wanted))) == len(wanted):
+        _require_names(*top[0])
+        return 0
+    best = max(range(len(top)), key=score)
+    if not score(best)[0]:
+        return 0
+    header_line, header = top[best]
+    for line, cells in top[:best]:
+        if _numbers_in(cells) and _count_filled(cells) >= _count_filled(header):
+            raise at_line(
+                line, f"the row has data, but the header is on line {header_line}"
+            )
+    return best
+
+
+def _require_names(line: int, cells: list[str]) -> None:
+    """With no name to look for, only its cells can show that a row is a header."""
+    numbers = _numbers_in(cells)
     counts_columns = len(numbers) > 2 and set(np.diff(numbers)) == {1}
-    if len(numbers) * 2 > len(titles[0]) and not counts_columns:
-        raise at_line(top[0][0], "the row has numbers, not names; pass --no-header")
-    return 0
+    if 2 * len(numbers) > len(cells) and not counts_columns:
+        raise at_line(line, "the row has numbers, not names; pass --no-header")
 
 
 def _decode(stream: BinaryIO, encoding: str) -> Iterator[str]:

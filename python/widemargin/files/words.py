@@ -8,9 +8,6 @@ from typing import BinaryIO
 
 from widemargin._core import LONGEST_LINE
 
-# LIBSVM ends every line, so this is the one sign of a cut within the last one.
-NO_LINE_END = "the line has no end, so the file may have been cut short"
-
 
 def to_number(word: str) -> float:
     """Return the number that ``word`` spells, or NaN."""
@@ -72,7 +69,5 @@ def read_lines(stream: BinaryIO) -> Iterator[Line]:
             raise line.error("lines must end in LF or CRLF, not in CR alone")
         if len(text) == LONGEST_LINE:
             raise line.error(f"the line is longer than {LONGEST_LINE >> 20} MiB")
-        if line.words and not text.endswith(b"\n"):
-            raise line.error(NO_LINE_END)
         if line.words:
             yield line
