@@ -33,6 +33,14 @@ double self_product(const Kernel& kernel, const T* values, Index count) {
              : sum_terms(values, count, [](double x) { return x * x; });
 }
 
+// Whether the centre lies farther from the origin than most rows do from the centre.
+bool is_offset(const Entries& centre, std::span<const Row<double>> rows) {
+  double half_norm = 0;
+  for (const auto& [column, value] : centre) half_norm += value * value / 2;
+  const auto nearer = [&](const Row<double>& row) { return row.half_norm < half_norm; };
+  return 2 * std::ranges::count_if(rows, nearer) >= std::ssize(rows);
+}
+
 }  // namespace
 
 Embedding::Embedding(const Matrix& matrix, const Kernel& kernel)
@@ -46,6 +54,10 @@ Embedding::Embedding(const Matrix& matrix, const Kernel& kernel)
 
   RowStore<double> embedded;
   embed(matrix, sample, embedded);
+  if (kernel.type == Kernel::kLinear && !is_offset(centre_entries_, embedded.rows)) {
+    centre_entries_.clear();  // The kernel values then stay the model's own.
+    embed(matrix, sample, embedded);
+  }
   for (const Row<double>& row : embedded.rows) terms_ += row.count;
   terms_ /= std::max<Index>(std::ssize(sample), 1);
   const double most_terms = kSparseBelowDensity * width();

@@ -15,8 +15,9 @@ class Audit {
   void recompute_all(ActiveSet& all);
 
  private:
-  std::vector<Index> doubtful(const ActiveSet& all) const;
-  void calibrate(ActiveSet& all, Indices positions);
+  std::vector<Index> doubtful(const ActiveSet& all, double drift) const;
+  void absorb_drift(ActiveSet& all);
+  void recompute(ActiveSet& all, Indices positions);
 
   Iterate& iterate_;
   std::vector<double> error_;

@@ -1,6 +1,7 @@
 #include "solver/iterate.hpp"
 
 #include <cmath>
+#include "solver/knob.hpp"
 
 namespace widemargin {
 
@@ -59,6 +60,7 @@ void Iterate::recompute(ActiveSet& set, Indices positions) {
   std::vector<Index> variables(positions.size());
   std::ranges::transform(positions, variables.begin(), [&](Index k) { return set.variable[k]; });
   std::vector<double> value(positions.size());
+  if (KNOB("K_TRACE", 0)) fprintf(stderr, "  recompute %ld\n", positions.size());
   cycles += kernel_times(problem, engine, variables, from_zero(), std::nullopt, value, pool);
   for (Index i = 0; i < std::ssize(positions); ++i) {
     require(std::isfinite(value[i]),
