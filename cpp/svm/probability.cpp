@@ -107,14 +107,15 @@ Sigmoid fit_sigmoid(std::vector<Observation>& observations, Pool& pool) {
   return fitted.slope < 0 ? Sigmoid{fitted.slope / reach, fitted.offset} : prior;
 }
 
-// Writes each class's votes, and adds its confidence if asked to.
+// Writes each class's votes, and adds its confidence if asked to. As in scikit-learn, a value of
+// zero votes for the second class in a plain vote, and for the first in a score.
 void tally(const double* values, std::span<double> scores, std::span<double> sums, bool confident) {
   std::ranges::fill(scores, 0);
   std::ranges::fill(sums, 0);
   for (Index i = 0; i < std::ssize(scores); ++i) {
     double votes = scores[i], sum = sums[i];
     for (Index j = i + 1; j < std::ssize(scores); ++j) {
-      const double value = *values++, vote = value > 0 ? 1 : 0;
+      const double value = *values++, vote = value > 0 || (confident && value == 0) ? 1 : 0;
       votes += vote;
       sum += value;
       scores[j] += 1 - vote;
@@ -267,7 +268,7 @@ std::vector<double> class_probabilities(std::span<const double> values, Index cl
       const auto p = std::span(probabilities).subspan(row * classes, classes);
       coupling.solve(&values[row * problems], sigmoids, p);
       if (!follow_vote) continue;
-      tally(&values[row * problems], scores, sums, break_ties);
+      tally(&values[row * problems], scores, sums, break_ties && classes > 2);
       agree_with(std::ranges::max_element(scores) - scores.begin(), p);
     }
   });

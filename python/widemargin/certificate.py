@@ -103,7 +103,7 @@ class Certificate:
             return None
         worst = self.reports[self._worst_first()[0]]
         if self.status in LIMITS and worst["violation"] <= worst["tolerance"]:
-            return f"{_CAUSES[self.status]} in its last steps, or while calibrating."
+            return f"{_CAUSES[self.status]}. Only its last steps or its calibration were cut."
         return (
             f"{_CAUSES[self.status]}. The KKT violation is {worst['violation']:.3g} "
             f"for a tolerance of {worst['tolerance']:.3g}, and the duality gap is "

@@ -130,7 +130,13 @@ class Model:
         try:
             self._lock_arrays()
             self._check()
-        except (TypeError, AttributeError, IndexError, OverflowError) as error:
+        except (
+            ValueError,
+            TypeError,
+            AttributeError,
+            IndexError,
+            OverflowError,
+        ) as error:
             raise ValueError(f"The model is damaged: {error}") from error
 
     def __getstate__(self) -> dict[str, Any]:
@@ -375,7 +381,7 @@ def count_problems(classes: int) -> int:
 
 def _require(holds: Any, part: str) -> None:
     if not holds:
-        raise ValueError(f"The model is damaged: it has inconsistent {part}.")
+        raise ValueError(f"it has inconsistent {part}.")
 
 
 def _is_index(array: Any, length: int, limit: int) -> bool:

@@ -12,6 +12,7 @@ from widemargin import _core
 from widemargin.calibration import calibrate
 from widemargin.errors import NotSeparableError
 from widemargin.examples import Examples, prepare
+from widemargin.hard_tube import solve_hard_tube
 from widemargin.kernels import Kernel, call_kernel
 from widemargin.matrices import Coefficients, Floats, Integers, take_rows
 from widemargin.model import Model
@@ -79,14 +80,23 @@ def train_on(
     _check_nu(examples, settings)
     kernel = fit_kernel(examples, settings)
     training_set = open_training_set(examples, kernel, settings)
-    solution = solve(
-        training_set,
-        examples,
-        settings,
-        start=resume_from(start, examples, settings),
-        keep_values=settings.probability,
-        progress=progress,
-    )
+
+    def solve_in_time(
+        rows: Examples, given: Settings, **options: Any
+    ) -> _core.Solution:
+        if given.max_time is not None:
+            given = replace(
+                given, max_time=max(deadline - time.monotonic(), math.ulp(0))
+            )
+        return solve(training_set, rows, given, **{"progress": progress} | options)
+
+    if settings.formulation == "epsilon_svr" and math.isinf(settings.C):
+        solution, settings = solve_hard_tube(examples, settings, solve_in_time)
+    else:
+        resumed = resume_from(start, examples, settings)
+        solution = solve_in_time(
+            examples, settings, start=resumed, keep_values=settings.probability
+        )
     model = assemble(solution, examples, kernel, settings, feature_names)
     if not settings.probability:
         return model
@@ -96,11 +106,9 @@ def train_on(
             assert progress is not None
             return progress(problems_before + problems_done, iterations, gap)
 
-        seconds = max(deadline - time.monotonic(), math.ulp(0))
-        return solve(
-            training_set,
+        return solve_in_time(
             fold,
-            replace(settings, nu=min(settings.nu, nu_limit(fold)), max_time=seconds),
+            replace(settings, nu=min(settings.nu, nu_limit(fold))),
             start=solution,
             keep_values=True,
             exact_finish=False,

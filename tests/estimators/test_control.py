@@ -116,9 +116,9 @@ def test_a_callback_can_stop_the_fit(slow_data):
 
 def test_a_scoring_monitor_sees_the_fitted_model(blobs):
     X, y = blobs()
-    monitor = ScoringMonitor(scoring="accuracy")
+    monitor = ScoringMonitor(scoring_train="accuracy")
     model = SVC().set_callbacks(monitor).fit(X, y)
-    assert monitor.get_logs().data[-1]["accuracy"] == model.score(X, y)
+    assert monitor.get_logs().train_scores[-1]["accuracy"] == model.score(X, y)
 
 
 def assert_ctrl_c_stops(call):

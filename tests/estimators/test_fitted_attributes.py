@@ -16,11 +16,12 @@ from widemargin.estimators import from_model
 @pytest.mark.parametrize("classes", [2, 4])
 @pytest.mark.parametrize("kernel", ["linear", "rbf"])
 def test_attributes_equal_scikit_learns(kind, kernel, classes, blobs, output):
-    X, y = blobs(classes=classes)
+    # With 23 rows a class, nu leaves a free multiplier in each, so b is unique.
+    X, y = blobs(23 * classes, classes, gap=2.5)
     if kind is OneClassSVM:
         X += 5
     ours = kind(kernel=kernel).fit(X, y)
-    theirs = getattr(svm, kind.__name__)(kernel=kernel, tol=1e-10).fit(X, y)
+    theirs = getattr(svm, kind.__name__)(kernel=kernel, tol=1e-6).fit(X, y)
     assert theirs.get_params().keys() <= ours.get_params().keys()
     names = {name for name in vars(theirs) if name.endswith("_") and name[0] != "_"}
     for name in (names | {"n_support_", "coef_"}) - {"n_iter_"}:

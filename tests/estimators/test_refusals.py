@@ -108,6 +108,15 @@ def test_a_hard_margin_on_xor_comes_with_a_proof():
         assert_allclose(weights @ X[rows], [0.5, 0.5])
 
 
+def test_an_infinite_c_keeps_targets_in_the_tube_or_says_that_it_cannot(blobs):
+    rows, targets = blobs()
+    model = SVR(C=math.inf).fit(rows, targets)
+    assert abs(model.predict(rows) - targets).max() == pytest.approx(0.1)
+    assert model.verify(rows, targets)
+    with pytest.raises(ValueError, match=r"within epsilon=0\.1 of every target"):
+        SVR(kernel="linear", C=math.inf).fit(rows, targets)
+
+
 def test_nu_with_no_margin_says_so():
     with pytest.raises(NotSeparableError, match=r"zero margin.*Raise nu"):
         NuSVC().fit(np.vstack([X, X]), [0] * 4 + [1] * 4)

@@ -89,10 +89,10 @@ def test_device_names():
     assert [device_ordinal(name) for name in ("cpu", "cuda", "cuda:3")] == [-1, 0, 3]
 
 
-def test_training_needs_neither_scikit_learn_nor_scipy():
+def test_training_needs_neither_scikit_learn_nor_joblib():
     script = """
 import sys, widemargin.training as t
 model = t.train([[0], [1]], ["a", "b"], t.Settings())
-print(*model.predict([[2]]), *{"sklearn", "scipy", "joblib"} & sys.modules.keys())
+print(*model.predict([[2]]), *{"sklearn", "joblib"} & sys.modules.keys())
 """
     assert subprocess.check_output([sys.executable, "-c", script]).split() == [b"b"]

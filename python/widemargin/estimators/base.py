@@ -265,7 +265,8 @@ class BaseSVM(CallbackSupportMixin, BaseEstimator):  # type: ignore[misc]
             return
         if certificate.status == "iteration_limit":
             # Programs filter this warning by scikit-learn's opening words.
-            message = f"Solver terminated early (max_iter={self.max_iter}). {message}"
+            _, figures = message.split(". ", 1)
+            message = f"Solver terminated early (max_iter={self.max_iter}). {figures}"
         warnings.warn(message, ConvergenceWarning, stacklevel=4)
 
     def _rows(self, X: Any) -> Any:

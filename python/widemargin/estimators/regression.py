@@ -10,7 +10,8 @@ from widemargin.matrices import Floats
 from widemargin.model import Model
 
 _SECTIONS = f"""C : float, default=1.0
-        The price of a unit of error outside the tube.
+        The price of a unit of error outside the tube. For ``SVR``, ``math.inf`` keeps
+        every target inside, or raises a ``ValueError``.
     {PARAMETERS}
 
     Attributes
