@@ -29,6 +29,11 @@ std::vector<T> to_vector(const Array<T>& array) {
 }
 
 template <class T>
+std::span<const T> elements(const Array<T>& array) {
+  return {array.data(), static_cast<std::size_t>(array.size())};
+}
+
+template <class T>
 Array<T> to_array(const std::vector<T>& values) {
   return Array<T>(std::ssize(values), values.data());
 }

@@ -19,11 +19,6 @@ py::array_t<T> adopt(std::vector<T>& vector) {
   return py::array_t<T>(stored.size(), stored.data(), base);
 }
 
-template <class T>
-std::span<const T> elements(const Array<T>& array) {
-  return {array.data(), static_cast<std::size_t>(array.size())};
-}
-
 py::tuple parse_rows(const py::iterable& blocks, Index labels_per_row, Index first_line) {
   io::Reader reader(labels_per_row, first_line);
   for (const py::handle block : blocks) {

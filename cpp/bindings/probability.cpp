@@ -7,10 +7,6 @@ namespace {
 
 using Floats = Array<double>;
 
-std::span<const double> elements(const Floats& array) {
-  return {array.data(), static_cast<std::size_t>(array.size())};
-}
-
 Floats as_table(const std::vector<double>& values, Index columns) {
   return Floats({std::ssize(values) / columns, columns}, values.data());
 }
