@@ -9,6 +9,7 @@ import os
 import pickle
 import re
 import resource
+import signal
 import sys
 import warnings
 from collections import Counter
@@ -22,6 +23,8 @@ from widemargin import SVC, SVR, _core
 MEGABYTE = 2**20
 # A size that is believed must fail here, not exhaust the machine.
 HEADROOM = 2_000 * MEGABYTE
+# A step takes a millisecond. The alarm ends a process that hangs in one.
+HANG_SECONDS = 20
 
 SCALARS = [None, "text", -1, 0, 1, 2, 7, 2**31, 2**62, -(2**63), 2**70, 1e-320, 1e308]
 SCALARS += [-0.5, np.nan, np.inf, -np.inf, (), print]
@@ -36,6 +39,7 @@ def limit_memory(headroom):
 
 def attempt(label, call, *args, **kwargs):
     print(label, flush=True)
+    signal.alarm(HANG_SECONDS)
     try:
         call(*args, **kwargs)
     except Exception:
@@ -47,7 +51,8 @@ def attempt(label, call, *args, **kwargs):
 def damaged_arrays(array):
     yield from (array[:0], array[:1], array[:-1], array[::-1], array[None], array.T)
     yield from (np.concatenate([array, array]), array.ravel(), array[..., :0])
-    yield np.broadcast_to(array[:1], (2**40, *array.shape[1:]))
+    if array.ndim == 1:  # So tall a matrix would be valid, and only slow to read.
+        yield np.broadcast_to(array[:1], 2**40)
     if array.dtype.names:
         for name in array.dtype.names:
             for value in (-1, 100, np.nan if array.dtype[name].kind == "f" else 0):

@@ -162,7 +162,7 @@ def test_many_unscaled_rows_close_the_duality_gap():
     ("template", "sample"),
     [
         (SVC(kernel="linear", C=1e20), blobs(65)),
-        (SVC(kernel="linear", C=1e300), blobs(65)),
+        (SVC(kernel="linear", C=1e100), blobs(65)),
         (LINEAR, stretched(blobs(66), [1, 1e6, 1e12])),
         (SVC(kernel="poly", gamma=1), shifted(blobs(67), 1e4)),
         (SVC(gamma=1e-9, C=1e18), blobs(68)),

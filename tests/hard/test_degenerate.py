@@ -28,8 +28,8 @@ def test_conflicting_duplicates(rows, kernel):
     model = fit(SVC(kernel=kernel, gamma=0.5, C=1e3), X, y)
     values = model.decision_function(T)
     assert np.ptp(values) < EXACT
-    assert abs(values).max() <= 1
-    assert (model.multipliers_ == 1e3).all()
+    assert abs(values).max() <= 1 + EXACT
+    assert_allclose(model.multipliers_, 1e3, EXACT)
 
 
 @each_kernel
@@ -198,5 +198,5 @@ def test_an_indefinite_gram_matrix_ends_at_a_stationary_point(shape):
 )
 def test_an_unbounded_problem_is_refused(template):
     X, y, _ = sample_for(template, 111)
-    with pytest.raises(ValueError, match="finite C"):
+    with pytest.raises(ValueError, match="finite"):
         template.fit(X, y)

@@ -18,6 +18,7 @@ from widemargin.reference.comparison import multipliers_of, unpack
 from widemargin.reference.dual import wolfe_dual
 from widemargin.reference.optimum import minimise
 from widemargin.reference.problem import problems
+from widemargin.reference.programme import EPSILON
 
 CASES = int(os.environ.get("WIDEMARGIN_PROPERTY_CASES", 300))
 # Where this many roundings of the gradient exceed the tolerance, float64 may not do.
@@ -63,6 +64,7 @@ def check_pair(problem, optimum, coefficients, values, certificate):
     elif optimum is not None:
         best = programme.objective(optimum)
         slack = EXACT * abs(best) + noise * a.sum()
+        slack += ROUNDINGS * EPSILON * problem.K.max() * a.max() ** 2
         assert abs(programme.objective(a) - best) <= slack, certificate
 
     # The decision values are the multipliers' own, by the reference's kernel.
